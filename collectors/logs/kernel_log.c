@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "logs/burst.h"
+#include "logs/file_alarm.h"
 #include "logs/follower.h"
 #include "logs/kmsg_file.h"
 #include "rdmawatch/host.h"
@@ -26,6 +27,7 @@ struct kernel_log {
 	struct outlet *outlet;
 	struct batch *batch;
 	struct kmsg_file file;
+	struct file_alarm alarm;
 	int problem; /* why it is not open, as -errno */
 	struct host_identity host;
 	bool has_position;
@@ -215,6 +217,7 @@ struct kernel_log *kernel_log_start(const struct collector_settings *settings,
 		.outlet = outlet_new(settings, writer, cursor, PART_KMSG),
 		.batch = batch_new(writer),
 		.file.tail = {.path = xasprintf("%s/dev/kmsg", settings->root), .fd = -1},
+		.alarm.fd = -1,
 		.problem = -EINPROGRESS,
 		.caught_up_ms = NEVER_MS,
 	};
@@ -259,16 +262,19 @@ static void read_records(struct kernel_log *log)
 }
 
 /* On the device, with nothing to publish, it sleeps until a record comes. */
-static void wait_for_records(const struct kernel_log *log)
+static void wait_for_records(struct kernel_log *log)
 {
 	struct pollfd device = {log->file.is_device ? log->file.tail.fd : -1, POLLIN, 0};
 	int64_t until_ms = outlet_due_ms(log->outlet);
 
+	if (log->root[0] && !log->file.is_device) {
+		file_alarm_reset(&log->alarm);
+		file_alarm_add(&log->alarm, &log->file.tail);
+		file_alarm_sleep(&log->alarm, until_ms);
+		return;
+	}
 	if (device.fd < 0) {
-		bool is_soon = log->root[0] && !log->file.is_device;
-		int64_t look_ms = clock_boot_ms() + (is_soon ? FILE_POLL_MS : RETRY_MS);
-
-		until_ms = look_ms < until_ms ? look_ms : until_ms;
+		until_ms = earlier_ms(until_ms, clock_boot_ms() + RETRY_MS);
 	}
 	poll(&device, 1, until_ms == INT64_MAX ? -1 : clock_timeout_until(until_ms));
 }

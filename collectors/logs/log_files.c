@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "logs/file_alarm.h"
 #include "logs/follower.h"
 #include "logs/tail.h"
 #include "rdmawatch/map.h"
@@ -26,6 +26,7 @@ struct log_files {
 	struct batch *batch;
 	struct log_file *items;
 	size_t count;
+	struct file_alarm alarm;
 	int64_t published_ms;
 	bool has_more;
 };
@@ -169,6 +170,7 @@ struct log_files *log_files_start(const struct collector_settings *settings,
 		.batch = batch_new(writer),
 		.items = xcalloc(settings->log_files.count, sizeof(*files->items)),
 		.count = settings->log_files.count,
+		.alarm.fd = -1,
 	};
 	for (size_t i = 0; i < files->count; i++) {
 		struct log_file *file = &files->items[i];
@@ -216,15 +218,22 @@ static int follow(struct log_files *files, struct log_file *file)
 	return r;
 }
 
+static void wait_for_lines(struct log_files *files)
+{
+	file_alarm_reset(&files->alarm);
+	for (size_t i = 0; i < files->count; i++) {
+		file_alarm_add(&files->alarm, &files->items[i].tail);
+	}
+	file_alarm_sleep(&files->alarm, outlet_due_ms(files->outlet));
+}
+
 void log_files_step(struct log_files *files)
 {
-	int64_t look_ms = clock_boot_ms() + FILE_POLL_MS;
-	int64_t due_ms = outlet_due_ms(files->outlet);
 	bool has_changed = false;
 	int64_t now_ms;
 
 	if (!files->has_more) {
-		poll(NULL, 0, clock_timeout_until(due_ms < look_ms ? due_ms : look_ms));
+		wait_for_lines(files);
 	}
 	files->has_more = false;
 	for (size_t i = 0; i < files->count; i++) {

@@ -12,8 +12,6 @@
 
 /* What was logged longer than this before it is read is no news, and is passed over. */
 #define BACKLOG_MS (10 * MINUTE_MS)
-/* How often a plain file is looked at. Unlike inotify, that works on network file systems. */
-#define FILE_POLL_MS 250
 
 enum log_part { PART_KMSG, PART_FILES, PART_COUNT };
 

@@ -37,3 +37,9 @@ def memory_bytes(pids, kind="Pss"):
 
 def descriptors(pids):
     return [len(os.listdir(f"/proc/{pid}/fd")) for pid in pids]
+
+
+def wake_ups(pids):
+    """Of the threads that are alive."""
+    return sum(int(re.search(r"^voluntary_ctxt_switches:\s+(\d+)", status.read_text(), re.M)[1])
+               for pid in pids for status in Path(f"/proc/{pid}/task").glob("*/status"))
