@@ -124,6 +124,16 @@ void client_drop(struct client *client)
 	client_resume(client);
 }
 
+bool clients_hold_an_edition(const struct clients *clients)
+{
+	for (size_t i = 0; i < clients->count; i++) {
+		if (clients->items[i]->edition) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static int64_t deadline_ms(const struct client *client, uint64_t edition)
 {
 	bool behind = client->edition && edition - client->edition->number >= EDITIONS_BEHIND;

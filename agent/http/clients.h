@@ -59,3 +59,5 @@ void clients_expire(struct clients *clients, uint64_t edition);
 int64_t clients_due_ms(const struct clients *clients, uint64_t edition);
 /* Drops the one that has idled or dawdled longest. Returns false while all are too new. */
 bool clients_evict_one(struct clients *clients);
+/* Whether any is being sent a document. */
+bool clients_hold_an_edition(const struct clients *clients);

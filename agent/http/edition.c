@@ -50,14 +50,16 @@ const struct buf *edition_body(struct edition *edition, enum body body)
 }
 
 const struct buf *edition_compressed(struct edition *edition, enum body body,
-				     struct gzip_memory *memory)
+				     struct gzip_memory *last_metrics)
 {
 	const struct exposition *metrics = &edition->snapshot->metrics;
 	struct buf *compressed = &edition->compressed[body];
 
-	if (compressed->length == 0) {
-		gzip_compress(memory, edition_body(edition, body), metrics->cuts,
-			      body == BODY_METRICS ? metrics->cut_count : 0, compressed);
+	if (compressed->length == 0 && body == BODY_METRICS) {
+		gzip_compress_pieces(last_metrics, buf_text(&metrics->text), metrics->pieces,
+				     metrics->piece_count, compressed);
+	} else if (compressed->length == 0) {
+		gzip_compress(edition_body(edition, body), compressed);
 	}
 	return compressed->length > 0 ? compressed : NULL;
 }

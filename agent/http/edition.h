@@ -1,6 +1,6 @@
 /*
  * A snapshot, and the bodies made from it when first asked for. Responses point into it, so each
- * holds a reference. Only the server's thread uses it.
+ * holds a reference. One thread at a time uses it.
  */
 #pragma once
 
@@ -28,4 +28,4 @@ void edition_unref(struct edition *edition);
 NEVER_NULL const struct buf *edition_body(struct edition *edition, enum body body);
 /* The same in gzip's format; NULL when zlib fails. */
 const struct buf *edition_compressed(struct edition *edition, enum body body,
-				     struct gzip_memory *memory);
+				     struct gzip_memory *last_metrics);

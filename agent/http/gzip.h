@@ -4,21 +4,19 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 #include "rdmawatch/buf.h"
+#include "snapshot/text_piece.h"
 
 /* What was last compressed. A zeroed struct remembers nothing. */
 struct gzip_memory {
-	struct gzip_piece *pieces;
+	struct deflated_piece *pieces;
 	size_t count;
 	struct buf bytes;
 };
 
-/*
- * Appends one gzip member to `out`. A new piece begins at each of `cuts`, which are ascending
- * offsets in the text. Returns 0 or -ENOMEM.
- */
-int gzip_compress(struct gzip_memory *memory, const struct buf *plain, const size_t *cuts,
-		  size_t cut_count, struct buf *out);
+/* Appends one gzip member to `out`. The pieces make up the whole text. Returns 0 or -ENOMEM. */
+int gzip_compress_pieces(struct gzip_memory *memory, const char *text,
+			 const struct text_piece *pieces, size_t count, struct buf *out);
+/* The same for a text of which nothing is known, or worth remembering. */
+int gzip_compress(const struct buf *plain, struct buf *out);
 void gzip_memory_free(struct gzip_memory *memory);

@@ -33,8 +33,10 @@ struct orders {
 struct http_server {
 	struct buf address;
 	pthread_t thread;
-	pthread_mutex_t lock; /* guards `orders` */
+	pthread_mutex_t lock; /* guards the next two */
 	struct orders orders;
+	/* The thread sleeps and owes nobody an answer, so the main one may change the edition. */
+	bool is_at_rest;
 	int wake_fd;
 
 	/* The rest belongs to the server's thread. */
@@ -108,6 +110,15 @@ static void resume_all(struct http_server *server)
 	}
 }
 
+/* Takes over the reference. */
+static void change_edition(struct site *site, struct snapshot *snapshot)
+{
+	uint64_t number = site->edition ? site->edition->number + 1 : 0;
+
+	edition_unref(site->edition);
+	site->edition = edition_new(snapshot, number);
+}
+
 /* Returns false when told to stop. */
 static bool take_orders(struct http_server *server)
 {
@@ -125,11 +136,8 @@ static bool take_orders(struct http_server *server)
 		site->web = orders.web;
 	}
 	if (orders.snapshot) {
-		uint64_t number = site->edition ? site->edition->number + 1 : 0;
-
-		edition_unref(site->edition);
-		site->edition = edition_new(orders.snapshot, number);
-		if (number == 0) {
+		change_edition(site, orders.snapshot);
+		if (site->edition->number == 0) {
 			resume_all(server);
 		}
 	}
@@ -213,6 +221,22 @@ static int daemon_fd(struct MHD_Daemon *daemon)
 	return MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
+static void set_at_rest(struct http_server *server, bool is_at_rest)
+{
+	pthread_mutex_lock(&server->lock);
+	server->is_at_rest = is_at_rest;
+	pthread_mutex_unlock(&server->lock);
+}
+
+static void await_events(struct http_server *server, struct pollfd *events, size_t count)
+{
+	int timeout = poll_timeout(server);
+
+	set_at_rest(server, server->site.edition && !clients_hold_an_edition(&server->clients));
+	poll(events, count, timeout);
+	set_at_rest(server, false);
+}
+
 static void *serve(void *argument)
 {
 	struct http_server *server = argument;
@@ -228,7 +252,7 @@ static void *serve(void *argument)
 			{daemon_fd(server->daemons[SECURE]), POLLIN, 0},
 		};
 
-		poll(events, ARRAY_SIZE(events), poll_timeout(server));
+		await_events(server, events, ARRAY_SIZE(events));
 		if (events[ORDERS].revents && !take_orders(server)) {
 			return NULL;
 		}
@@ -270,9 +294,7 @@ static void server_free(struct http_server *server)
 	close_if_open(server->site.logins.checker.answer_fd);
 	close_if_open(server->wake_fd);
 	edition_unref(server->site.edition);
-	for (size_t i = 0; i < BODY_COUNT; i++) {
-		gzip_memory_free(&server->site.gzip[i]);
-	}
+	gzip_memory_free(&server->site.last_metrics);
 	web_config_unref(server->site.web);
 	pthread_mutex_destroy(&server->lock);
 	buf_free(&server->address);
@@ -350,9 +372,20 @@ static void send_orders(struct http_server *server, struct orders orders)
 	eventfd_write(server->wake_fd, 1);
 }
 
+/* The thread is woken only when a client may be waiting for the snapshot, or falling behind. */
 void http_publish(struct http_server *server, struct snapshot *snapshot)
 {
-	send_orders(server, (struct orders){.snapshot = snapshot_ref(snapshot)});
+	bool is_done;
+
+	pthread_mutex_lock(&server->lock);
+	is_done = server->is_at_rest && !server->orders.snapshot;
+	if (is_done) {
+		change_edition(&server->site, snapshot_ref(snapshot));
+	}
+	pthread_mutex_unlock(&server->lock);
+	if (!is_done) {
+		send_orders(server, (struct orders){.snapshot = snapshot_ref(snapshot)});
+	}
 }
 
 void http_set_web_config(struct http_server *server, struct web_config *web)

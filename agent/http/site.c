@@ -114,8 +114,8 @@ static mhd_result send_document(struct site *site, struct client *client,
 
 	client->edition = edition_ref(site->edition);
 	if (accepts_gzip(request_header(client, "Accept-Encoding"))) {
-		reply.bytes = edition_compressed(client->edition, document->body,
-						 &site->gzip[document->body]);
+		reply.bytes =
+			edition_compressed(client->edition, document->body, &site->last_metrics);
 		reply.compressed = reply.bytes != NULL;
 	}
 	if (!reply.bytes) {

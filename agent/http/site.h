@@ -12,7 +12,7 @@ typedef enum MHD_Result mhd_result;
 struct site {
 	struct web_config *web;
 	struct edition *edition; /* NULL before the first snapshot */
-	struct gzip_memory gzip[BODY_COUNT];
+	struct gzip_memory last_metrics;
 	struct login_queue logins;
 	bool crowded; /* others wait to be let in, so connections are not kept alive */
 };

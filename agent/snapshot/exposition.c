@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "rdmawatch/map.h"
 #include "rdmawatch/text.h"
 #include "snapshot/node_exporter.h"
 
@@ -11,6 +12,7 @@
 
 struct family_text {
 	uint64_t revision;
+	uint64_t serial; /* of its rendering; no two in a process have the same */
 	size_t offset, length;
 	unsigned restless_for; /* how many more writes count it as lately changed */
 };
@@ -82,22 +84,36 @@ static void put_if_exported(struct buf *out, const struct family *family, const 
 	}
 }
 
-static void add_cuts(struct exposition *out)
+static void add_piece(struct exposition *out, struct text_piece piece)
 {
-	out->cuts = xcalloc(2 * out->family_count + 1, sizeof(*out->cuts));
+	*ARRAY_APPEND(out->pieces, out->piece_count) = piece;
+}
+
+static void cut_into_pieces(struct exposition *out)
+{
 	for (size_t i = 0; i < out->family_count; i++) {
 		const struct family_text *family = &out->families[i];
+		bool is_restless = family->restless_for > 0;
+		struct text_piece *piece;
 
-		if (family->restless_for > 0 && family->length > 0) {
-			out->cuts[out->cut_count++] = family->offset;
-			out->cuts[out->cut_count++] = family->offset + family->length;
+		if (family->length == 0) {
+			continue;
 		}
+		if (is_restless || out->piece_count == 0 ||
+		    out->pieces[out->piece_count - 1].is_restless) {
+			add_piece(out, (struct text_piece){.is_restless = is_restless});
+		}
+		piece = &out->pieces[out->piece_count - 1];
+		piece->length += family->length;
+		piece->identity = hash_bytes((uint64_t[]){piece->identity, family->serial},
+					     2 * sizeof(uint64_t));
 	}
 }
 
 void exposition_write(struct exposition *out, const struct exposition *earlier,
 		      const struct store *store, const struct setup *setup)
 {
+	static uint64_t renderings;
 	const struct family *const *families = store_families(store, &out->family_count);
 	/* A store only gains families, so the same count means the same ones. */
 	bool is_comparable = earlier && earlier->family_count == out->family_count;
@@ -111,18 +127,22 @@ void exposition_write(struct exposition *out, const struct exposition *earlier,
 		now->revision = families[i]->revision;
 		now->offset = out->text.length;
 		if (before && before->revision == now->revision) {
+			now->serial = before->serial;
 			now->restless_for = before->restless_for - (before->restless_for > 0);
 			buf_append(&out->text, earlier->text.data + before->offset, before->length);
 		} else {
+			now->serial = ++renderings;
 			now->restless_for = before ? RESTLESS_WRITES : 0;
 			put_if_exported(&out->text, families[i], setup);
 		}
 		now->length = out->text.length - now->offset;
 	}
-	add_cuts(out);
+	cut_into_pieces(out);
 	if (setup->config->compat_node_exporter) {
-		out->cuts[out->cut_count++] = out->text.length;
+		size_t start = out->text.length;
+
 		node_exporter_write(&out->text, store);
+		add_piece(out, (struct text_piece){.length = out->text.length - start});
 	}
 }
 
@@ -130,6 +150,6 @@ void exposition_free(struct exposition *exposition)
 {
 	buf_free(&exposition->text);
 	free(exposition->families);
-	free(exposition->cuts);
+	free(exposition->pieces);
 	*exposition = (struct exposition){0};
 }

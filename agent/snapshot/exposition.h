@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/setup.h"
+#include "snapshot/text_piece.h"
 #include "store/store.h"
 
 /* A zeroed struct is an empty one. */
@@ -9,8 +10,8 @@ struct exposition {
 	struct buf text;
 	struct family_text *families; /* where each stands in the text */
 	size_t family_count;
-	size_t *cuts; /* the offsets before and after each family that has lately changed */
-	size_t cut_count;
+	struct text_piece *pieces; /* each family that has lately changed, and what lies between */
+	size_t piece_count;
 };
 
 /*

@@ -1,5 +1,7 @@
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "rdmawatch/map.h"
 #include "snapshot/exposition.h"
 #include "support/unit.h"
 
@@ -25,12 +27,38 @@ static void disturb(struct store *store, int64_t ms, uint64_t *seed)
 	arena_free(&arena);
 }
 
+/* `seen` maps each identity to its text. Returns how many pieces were there before. */
+static size_t check_pieces(const struct exposition *exposition, struct map *seen)
+{
+	size_t offset = 0;
+	size_t repeats = 0;
+
+	for (size_t i = 0; i < exposition->piece_count; i++) {
+		const struct text_piece *piece = &exposition->pieces[i];
+		const char *known = map_get(seen, &piece->identity, sizeof(piece->identity));
+		char *text = xstrndup(exposition->text.data + offset, piece->length);
+
+		if (known) {
+			assert_string_equal(text, known);
+			free(text);
+			repeats++;
+		} else {
+			map_put(seen, &piece->identity, sizeof(piece->identity), text);
+		}
+		offset += piece->length;
+	}
+	assert_int_equal(offset, exposition->text.length);
+	return repeats;
+}
+
 UNIT_TEST(copying_from_the_last_scrape_changes_nothing)
 {
 	struct config config = {0};
 	struct setup setup = {.config = &config};
 	struct store *store = store_new();
 	struct exposition earlier = {0};
+	struct map seen = {0};
+	size_t repeats = 0;
 	size_t longest = 0;
 	uint64_t seed = 5;
 
@@ -45,12 +73,15 @@ UNIT_TEST(copying_from_the_last_scrape_changes_nothing)
 		exposition_write(&afresh, NULL, store, &setup);
 		exposition_write(&copied, &earlier, store, &setup);
 		assert_string_equal(buf_text(&copied.text), buf_text(&afresh.text));
+		repeats += check_pieces(&afresh, &seen) + check_pieces(&copied, &seen);
 		longest = afresh.text.length > longest ? afresh.text.length : longest;
 		exposition_free(&afresh);
 		exposition_free(&earlier);
 		earlier = copied;
 	}
 	assert_true(longest > 500);
+	assert_true(repeats > 1000);
+	map_free(&seen, free);
 	exposition_free(&earlier);
 	store_free(store);
 }

@@ -98,6 +98,19 @@ UNIT_TEST(liveness_follows_the_age_of_the_snapshot)
 	assert_true(answer_holds(ask(*state, "/-/healthy"), " 200 OK"));
 }
 
+UNIT_TEST(the_latest_snapshot_is_served_whether_the_thread_slept_or_not)
+{
+	for (int i = 0; i < 200; i++) {
+		bool is_fresh = i % 2;
+
+		snapshot_unref(publish(*state, 0, is_fresh ? HOUR_MS : 0));
+		usleep(i % 5 * 50);
+		snapshot_unref(publish(*state, 0, is_fresh ? 0 : HOUR_MS));
+		assert_true(
+			answer_holds(ask(*state, "/-/healthy"), is_fresh ? " 200 OK" : " 503 "));
+	}
+}
+
 UNIT_TEST(a_slow_reader_cannot_keep_an_old_snapshot)
 {
 	struct snapshot *large = publish(*state, (size_t)16 << 20, 0);
@@ -151,6 +164,7 @@ int main(void)
 		SERVER_TEST(a_scrape_waits_for_the_first_snapshot),
 		SERVER_TEST(stopping_does_not_wait_for_a_waiting_scrape),
 		SERVER_TEST(liveness_follows_the_age_of_the_snapshot),
+		SERVER_TEST(the_latest_snapshot_is_served_whether_the_thread_slept_or_not),
 		SERVER_TEST(a_slow_reader_cannot_keep_an_old_snapshot),
 		SERVER_TEST(a_port_is_never_shared),
 		cmocka_unit_test(addresses_are_numeric),

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support.agent import run
+from support.agent import run, wait_until
 from support.switchboard import Switchboard
 
 TYPES = {"/metrics": "text/plain; version=0.0.4; charset=utf-8",
@@ -52,6 +52,26 @@ def test_gzip_is_given_only_when_accepted(serve, root):
         assert agent.get("/metrics", {"Accept-Encoding": accepted})[2] == plain
     body = agent.get("/api/v1/status", {"Accept-Encoding": "gzip"})[2]
     assert json.loads(gzip.decompress(body)) == agent.status()
+
+
+def test_a_compressed_scrape_follows_each_round_and_reload(serve, root, tmp_path):
+    config = tmp_path / "config.yml"
+    config.write_text("metrics: {compat: node_exporter}")
+    agent = serve(*root, "--config", config)
+
+    def is_like_the_plain_one():
+        before = agent.get("/metrics")[2]
+        body = gzip.decompress(agent.get("/metrics", {"Accept-Encoding": "gzip"})[2])
+        is_same_round = before == agent.get("/metrics")[2]
+        assert body == before or not is_same_round
+        return is_same_round
+
+    for profile in ("compact", "full", "compact"):
+        for _ in range(3):
+            wait_until(is_like_the_plain_one)
+            agent.wait_rounds(1)
+        config.write_text(f"metrics: {{profile: {profile}}}")
+        agent.reload()
 
 
 def test_health_follows_the_fabric_and_healthy_does_not(serve, tmp_path):
