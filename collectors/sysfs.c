@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,21 +28,12 @@
 		(place) = locate(path);                                                            \
 	} while (0)
 
-static _Thread_local struct {
-	const char *path;
-	size_t length;
-	bool was_opened;
-	int fd;
-} shortcut;
+static _Thread_local struct lazy_folder shortcut;
 
 void sysfs_shortcut(const char *folder)
 {
-	if (shortcut.was_opened && shortcut.fd >= 0) {
-		close(shortcut.fd);
-	}
-	shortcut.path = folder;
-	shortcut.length = folder ? strlen(folder) : 0;
-	shortcut.was_opened = false;
+	lazy_folder_clear(&shortcut);
+	shortcut.path = folder ? xstrdup(folder) : NULL;
 }
 
 /* A path as the *at() calls take it. */
@@ -50,18 +42,26 @@ struct place {
 	const char *path;
 };
 
+static int open_once(struct lazy_folder *folder, struct place place)
+{
+	if (!folder->was_tried) {
+		int fd = openat(place.at, place.path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		folder->fd = fd < 0 ? -errno : fd;
+		folder->was_tried = true;
+	}
+	return folder->fd;
+}
+
 static struct place locate(const char *path)
 {
-	if (!shortcut.path || strncmp(path, shortcut.path, shortcut.length) != 0 ||
-	    path[shortcut.length] != '/') {
-		return (struct place){AT_FDCWD, path};
+	size_t length = shortcut.path ? strlen(shortcut.path) : 0;
+
+	if (length > 0 && strncmp(path, shortcut.path, length) == 0 && path[length] == '/' &&
+	    open_once(&shortcut, (struct place){AT_FDCWD, shortcut.path}) >= 0) {
+		return (struct place){shortcut.fd, path + length + 1};
 	}
-	if (!shortcut.was_opened) {
-		shortcut.fd = open(shortcut.path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-		shortcut.was_opened = true;
-	}
-	return shortcut.fd < 0 ? (struct place){AT_FDCWD, path}
-			       : (struct place){shortcut.fd, path + shortcut.length + 1};
+	return (struct place){AT_FDCWD, path};
 }
 
 /* Makes a string of what one read() of `size` bytes gave. */
@@ -166,11 +166,22 @@ bool sysfs_exists(const char *format, ...)
 	return fstatat(place.at, place.path, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-int sysfs_open_folder(const char *format, ...)
+int lazy_folder_fd(struct lazy_folder *folder)
 {
-	int fd;
+	return folder->was_tried ? folder->fd : open_once(folder, locate(folder->path));
+}
 
-	FORMAT_PLACE(place, format);
-	fd = openat(place.at, place.path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
+void lazy_folder_close(struct lazy_folder *folder)
+{
+	if (folder->was_tried && folder->fd >= 0) {
+		close(folder->fd);
+	}
+	folder->was_tried = false;
+}
+
+void lazy_folder_clear(struct lazy_folder *folder)
+{
+	lazy_folder_close(folder);
+	free(folder->path);
+	folder->path = NULL;
 }

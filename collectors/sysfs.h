@@ -27,8 +27,19 @@ PRINTF_LIKE(3) int sysfs_link_name(char *name, size_t size, const char *format, 
 PRINTF_LIKE(2) int sysfs_list(struct strings *names, const char *format, ...);
 /* Opens nothing, and does not follow a final link. */
 PRINTF_LIKE(1) bool sysfs_exists(const char *format, ...);
-/* Returns a descriptor for openat(), or -errno. */
-PRINTF_LIKE(1) int sysfs_open_folder(const char *format, ...);
+
+/* A folder that is opened only if a file in it must be. Start as {.path = ...}. */
+struct lazy_folder {
+	char *path; /* on the heap */
+	bool was_tried;
+	int fd;
+};
+
+/* Returns a descriptor for openat(), or -errno. Either stands until it is closed. */
+int lazy_folder_fd(struct lazy_folder *folder);
+void lazy_folder_close(struct lazy_folder *folder);
+/* Also frees its path. */
+void lazy_folder_clear(struct lazy_folder *folder);
 
 /* As sysfs_text(), for a path relative to a folder's descriptor. */
 int sysfs_text_at(int folder, const char *path, char *text, size_t size);

@@ -92,10 +92,11 @@ int file_replace(const char *path, const void *bytes, size_t length, bool durabl
 {
 	/* One fixed name, so that killed writers leave at most one file behind. */
 	char *draft = xasprintf("%s.new", path);
-	int r;
+	int r = write_new_file(draft, bytes, length, durable);
 
-	unlink(draft);
-	r = write_new_file(draft, bytes, length, durable);
+	if (r == -EEXIST && unlink(draft) == 0) {
+		r = write_new_file(draft, bytes, length, durable);
+	}
 	/* ext4 would send the file to the disk for a rename, but not for an exchange. */
 	if (r == 0 &&
 	    (durable || renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) < 0) &&

@@ -33,7 +33,8 @@ struct message_count {
 };
 
 struct group_files {
-	char *path; /* NULL until the folder is found, which takes ib_cm to be loaded */
+	/* It has no path until it is found, which takes ib_cm to be loaded. */
+	struct lazy_folder folder;
 	struct message_count counts[ARRAY_SIZE(messages)];
 };
 
@@ -76,27 +77,26 @@ static void add_count(struct task *task, const struct port *port, const struct g
 /* Reads messages from `first` up to `end`. Returns whether any count has changed. */
 static bool read_group(struct task *task, struct group_files *files, size_t first, size_t end)
 {
-	struct lazy_folder folder = {.path = files->path};
 	bool has_changed = false;
 
-	for (size_t i = first; files->path && i < end; i++) {
+	for (size_t i = first; files->folder.path && i < end; i++) {
 		struct message_count *count = &files->counts[i];
 		uint64_t before = count->value;
 		char text[32];
 
-		count->error = reading_text(&count->reading, task, &folder, messages[i], false,
-					    text, sizeof(text));
+		count->error = reading_text(&count->reading, task, &files->folder, messages[i],
+					    false, text, sizeof(text));
 		count->error = count->error < 0 ? count->error : parse_u64(text, &count->value);
 		has_changed |= count->value != before;
 	}
-	lazy_folder_close(&folder);
+	lazy_folder_close(&files->folder);
 	return has_changed;
 }
 
 static void add_group(struct task *task, const struct port *port, const struct group *group,
 		      const struct group_files *files)
 {
-	for (size_t i = 0; files->path && i < ARRAY_SIZE(messages); i++) {
+	for (size_t i = 0; files->folder.path && i < ARRAY_SIZE(messages); i++) {
 		const struct message_count *count = &files->counts[i];
 
 		if (count->error == 0) {
@@ -122,15 +122,16 @@ static void collect_cm(struct task *task)
 	}
 	for (size_t i = 0; i < cm->count; i++) {
 		struct group_files *files = &cm->groups[i];
-		bool is_new = !files->path;
+		bool is_new = !files->folder.path;
 
 		if (is_new) {
-			files->path =
+			files->folder.path =
 				find_folder(task, &task->device->ports[i / ARRAY_SIZE(groups)],
 					    &groups[i % ARRAY_SIZE(groups)]);
 		}
 		/* Replies and retries may come a turn after their request. */
-		if (read_group(task, files, 0, leading_count(i)) || (is_new && files->path)) {
+		if (read_group(task, files, 0, leading_count(i)) ||
+		    (is_new && files->folder.path)) {
 			cm->busy_until_turn = task->turn + 2;
 		}
 	}
@@ -151,7 +152,7 @@ static void release_cm(void *state)
 		for (size_t k = 0; k < ARRAY_SIZE(messages); k++) {
 			reading_close(&cm->groups[i].counts[k].reading);
 		}
-		free(cm->groups[i].path);
+		lazy_folder_clear(&cm->groups[i].folder);
 	}
 	free(cm->groups);
 }

@@ -19,7 +19,7 @@
 void counter_sets_add(struct counter_sets *sets, enum counter_folder folder, char *path)
 {
 	*ARRAY_APPEND(sets->items, sets->count) =
-		(struct counter_set){.folder = folder, .path = path, .files = {.path = path}};
+		(struct counter_set){.folder = folder, .files.path = path};
 }
 
 static void clear_set(struct counter_set *set)
@@ -28,10 +28,9 @@ static void clear_set(struct counter_set *set)
 		reading_close(&set->counters[i].reading);
 		free(set->counters[i].name);
 	}
-	lazy_folder_close(&set->files);
+	lazy_folder_clear(&set->files);
 	free(set->counters);
 	free(set->signals);
-	free(set->path);
 }
 
 void counter_sets_release(void *state)
@@ -85,7 +84,7 @@ static void update_list(struct counter_set *set, const struct task *task)
 	if (set->is_listed && version != 0 && version == set->listed_version) {
 		return;
 	}
-	set->list_error = sysfs_list(&names, "%s", set->path);
+	set->list_error = sysfs_list(&names, "%s", set->files.path);
 	set->is_listed = set->list_error == 0;
 	set->listed_version = version;
 	if (strings_find(&names, CACHE_RENEWING_FILE) >= 0) {

@@ -22,7 +22,6 @@ struct counter {
 };
 
 struct counter_set {
-	char *path;
 	struct lazy_folder files;
 	enum counter_folder folder; /* 0 for one that the vocabulary does not cover */
 	struct counter *counters;

@@ -26,7 +26,6 @@ struct port_file {
 };
 
 struct port_files {
-	char *path;
 	struct lazy_folder folder;
 	struct port_file files[FILE_COUNT];
 };
@@ -158,8 +157,8 @@ static void collect_port_states(struct task *task)
 		if (i == states->count) {
 			struct port_files *files = ARRAY_APPEND(states->ports, states->count);
 
-			files->path = xasprintf("%s/ports/%s", device->path, device->ports[i].name);
-			files->folder.path = files->path;
+			files->folder.path =
+				xasprintf("%s/ports/%s", device->path, device->ports[i].name);
 		}
 		read_port(task, &device->ports[i], &states->ports[i]);
 		add_port(task, &device->ports[i], &states->ports[i]);
@@ -174,8 +173,7 @@ static void release_port_states(void *state)
 		for (enum file kind = 0; kind < FILE_COUNT; kind++) {
 			reading_close(&states->ports[i].files[kind].reading);
 		}
-		lazy_folder_close(&states->ports[i].folder);
-		free(states->ports[i].path);
+		lazy_folder_clear(&states->ports[i].folder);
 	}
 	free(states->ports);
 }

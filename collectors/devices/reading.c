@@ -10,7 +10,6 @@
 
 #include "rdmawatch/map.h"
 #include "rdmawatch/text.h"
-#include "sysfs.h"
 
 #define FREE_FAILURES 2
 #define MOST_DOUBLINGS 16
@@ -50,23 +49,6 @@ void backoff_note(struct backoff *backoff, uint64_t turn, bool has_failed, unsig
 	backoff->failures += backoff->failures < FREE_FAILURES + MOST_DOUBLINGS;
 	wait = backoff->failures > FREE_FAILURES ? 1U << (backoff->failures - FREE_FAILURES) : 1;
 	backoff->due_turn = turn + (wait < longest ? wait : longest);
-}
-
-int lazy_folder_fd(struct lazy_folder *folder)
-{
-	if (!folder->was_tried) {
-		folder->fd = sysfs_open_folder("%s", folder->path);
-		folder->was_tried = true;
-	}
-	return folder->fd;
-}
-
-void lazy_folder_close(struct lazy_folder *folder)
-{
-	if (folder->was_tried && folder->fd >= 0) {
-		close(folder->fd);
-	}
-	folder->was_tried = false;
 }
 
 void lazy_folder_end_turn(struct lazy_folder *folder, const struct task *task)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "source.h"
+#include "sysfs.h"
 
 /* A zeroed struct is due. */
 struct backoff {
@@ -12,16 +13,8 @@ struct backoff {
 /* After a third failure in a row, each doubles the wait, up to `longest` turns. */
 void backoff_note(struct backoff *backoff, uint64_t turn, bool has_failed, unsigned longest);
 
-/* A folder that is opened only if a file in it must be. */
-struct lazy_folder {
-	const char *path;
-	bool was_tried;
-	int fd; /* or -errno */
-};
-
-int lazy_folder_fd(struct lazy_folder *folder);
-void lazy_folder_close(struct lazy_folder *folder);
-/* Keeps it open for a few turns while descriptors are not short; it may be replaced meanwhile. */
+/* Keeps a folder open for a few turns while descriptors are not short; it may be replaced
+ * meanwhile. */
 void lazy_folder_end_turn(struct lazy_folder *folder, const struct task *task);
 /* Outside sysfs: a number that stays the same only while the folder does. 0 when there is none. */
 uint64_t lazy_folder_version(struct lazy_folder *folder);
