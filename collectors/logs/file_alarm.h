@@ -1,7 +1,7 @@
 /*
- * Sleeps until it is worth reading a thread's plain files again. While all are idle and local,
- * inotify says when. Otherwise they are polled: a busy one would wake us for each line, and a
- * network file system does not report what other hosts write.
+ * Sleeps until it is worth reading a thread's plain files again. While all are local, and idle or
+ * missing, inotify says when. Otherwise they are polled: a busy one would wake us for each line,
+ * and a network file system does not report what other hosts write.
  */
 #pragma once
 
@@ -11,6 +11,7 @@
 struct file_alarm {
 	int fd;
 	bool must_poll;
+	bool has_remote_file; /* remembered, because asking costs a file server */
 };
 
 /* For each wait: reset it, add every file, and sleep. */

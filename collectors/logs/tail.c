@@ -2,9 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "rdmawatch/map.h"
@@ -19,23 +17,6 @@ static uint64_t mark_before(int fd, uint64_t offset)
 	ssize_t length = wanted ? pread(fd, bytes, wanted, (off_t)(offset - wanted)) : 0;
 
 	return length > 0 ? hash_bytes(bytes, length) : 0;
-}
-
-static bool is_local(int fd)
-{
-	enum { XFS_MAGIC = 0x58465342, ZFS_MAGIC = 0x2fc12fc1 };
-	static const uint32_t types[] = {
-		EXT4_SUPER_MAGIC, XFS_MAGIC,   BTRFS_SUPER_MAGIC,    ZFS_MAGIC,
-		TMPFS_MAGIC,	  RAMFS_MAGIC, OVERLAYFS_SUPER_MAGIC};
-	struct statfs system = {0};
-
-	fstatfs(fd, &system);
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if ((uint32_t)system.f_type == types[i]) {
-			return true;
-		}
-	}
-	return false;
 }
 
 int tail_open(struct tail *tail)
@@ -53,7 +34,6 @@ int tail_open(struct tail *tail)
 	}
 	tail->fd = fd;
 	tail->device = status.st_dev;
-	tail->is_local = is_local(fd);
 	tail->read = (struct tail_position){.inode = status.st_ino};
 	return 0;
 }

@@ -17,7 +17,6 @@ struct tail {
 	const char *path;
 	int fd;
 	dev_t device;
-	bool is_local;		   /* on a file system that only this host writes to */
 	struct tail_position read; /* how far it was read into `lines` */
 	struct line_splitter lines;
 };

@@ -55,11 +55,6 @@ static struct tail read_to_end(const char *path)
 	assert_int_equal(tail_open(&tail), 0);
 	while (tail_read(&tail) > 0) {
 	}
-	if (!tail.is_local) {
-		tail_close(&tail);
-		print_error("%s is not on a local file system\n", path);
-		skip();
-	}
 	return tail;
 }
 
@@ -75,9 +70,22 @@ static bool is_polled(struct file_alarm *alarm, const struct tail *tail)
 	return alarm->must_poll;
 }
 
-UNIT_TEST(any_change_to_an_idle_file_rings_and_makes_it_polled)
+static struct file_alarm local_alarm(void)
 {
 	struct file_alarm alarm = {.fd = -1};
+
+	is_polled(&alarm, &(struct tail){.path = scratch_path("never"), .fd = -1});
+	if (alarm.has_remote_file) {
+		close(alarm.fd);
+		print_error("%s is not on a local file system\n", scratch_path(""));
+		skip();
+	}
+	return alarm;
+}
+
+UNIT_TEST(any_change_to_an_idle_file_rings_and_makes_it_polled)
+{
+	struct file_alarm alarm = local_alarm();
 
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
 		struct tail tail = read_to_end(scratch_path(changes[i].file));
@@ -87,34 +95,50 @@ UNIT_TEST(any_change_to_an_idle_file_rings_and_makes_it_polled)
 		assert_int_equal(changes[i].apply(tail.path), 0);
 		assert_true(rings(&alarm));
 		tail_read(&tail);
+		/* The first time for the ring, the second for the file's own sake. */
+		assert_true(is_polled(&alarm, &tail));
 		assert_true(is_polled(&alarm, &tail));
 		tail_close(&tail);
+		file_alarm_reset(&alarm);
 	}
+	close(alarm.fd);
+}
+
+UNIT_TEST(each_step_towards_a_missing_file_rings)
+{
+	static const char *const steps[] = {"above/other", "above/below/other", "above/below/late"};
+	struct file_alarm alarm = local_alarm();
+	struct tail late = {.path = scratch_path("above/below/late"), .fd = -1};
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		assert_false(is_polled(&alarm, &late));
+		assert_false(rings(&alarm));
+		scratch_write(steps[i], "line\n");
+		assert_true(rings(&alarm));
+		assert_true(is_polled(&alarm, &late));
+	}
+	assert_true(is_polled(&alarm, &late));
 	close(alarm.fd);
 }
 
 UNIT_TEST(what_inotify_cannot_cover_is_polled)
 {
-	struct file_alarm alarm = {.fd = -1};
+	struct file_alarm alarm = local_alarm();
 	struct tail idle = read_to_end(scratch_path("idle"));
 	struct tail link = read_to_end(scratch_path("link"));
-	struct tail remote = idle;
 	struct tail unread = idle;
-	struct tail of_proc = {.path = "/proc/version", .fd = -1};
+	struct tail unknown_system = {.path = "/proc/missing", .fd = -1};
 
-	remote.is_local = false;
 	unread.read.offset--;
 	assert_false(is_polled(&alarm, &idle));
-	assert_true(is_polled(&alarm, &remote));
 	assert_true(is_polled(&alarm, &unread));
-	assert_true(is_polled(&alarm, &of_proc));
 	assert_true(is_polled(&alarm, &link));
 	file_alarm_add(&alarm, &idle);
 	assert_true(alarm.must_poll);
 
-	assert_int_equal(tail_open(&of_proc), 0);
-	assert_false(of_proc.is_local);
-	tail_close(&of_proc);
+	assert_false(is_polled(&alarm, &idle));
+	assert_true(is_polled(&alarm, &unknown_system));
+	assert_true(is_polled(&alarm, &idle));
 	tail_close(&link);
 	tail_close(&idle);
 	close(alarm.fd);
@@ -124,6 +148,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_change_to_an_idle_file_rings_and_makes_it_polled),
+		cmocka_unit_test(each_step_towards_a_missing_file_rings),
 		cmocka_unit_test(what_inotify_cannot_cover_is_polled),
 	};
 
