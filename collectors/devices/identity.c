@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backoff.h"
 #include "devices/sources.h"
 #include "rdmawatch/text.h"
 #include "sysfs.h"
@@ -16,6 +17,7 @@ struct identity {
 	char node_type[64];
 	char board[128];
 	char model[128];
+	struct backoff vendor_files; /* the last two, which most vendors lack */
 };
 
 static const char *const link_layer_names[] = {[LINK_UNKNOWN] = "Unknown",
@@ -187,8 +189,12 @@ static void collect_identity(struct task *task)
 	sysfs_text(guid, sizeof(guid), "%s/node_guid", device->path);
 	sysfs_text(firmware, sizeof(firmware), "%s/fw_ver", device->path);
 	read_once(known->node_type, sizeof(known->node_type), device, "node_type");
-	read_once(known->board, sizeof(known->board), device, "board_id");
-	read_once(known->model, sizeof(known->model), device, "hca_type");
+	if (task->turn >= known->vendor_files.due_turn) {
+		read_once(known->board, sizeof(known->board), device, "board_id");
+		read_once(known->model, sizeof(known->model), device, "hca_type");
+		backoff_note(&known->vendor_files, task->turn, !known->board[0] || !known->model[0],
+			     LONGEST_WAIT_FOR_MISSING);
+	}
 	type = strtol(known->node_type, &type_name, 10);
 	type_name += strspn(type_name, ": ");
 

@@ -11,9 +11,6 @@
 #include "rdmawatch/map.h"
 #include "rdmawatch/text.h"
 
-#define FREE_FAILURES 2
-#define MOST_DOUBLINGS 16
-
 /*
  * Under a root that is not sysfs, a file may be replaced, so each read begins by asking for its
  * status. That also tells whether it has changed at all.
@@ -36,19 +33,6 @@ static bool has_settled(const struct stat *status)
 	time_t limit = time(NULL) - 1;
 
 	return status->st_ctime < limit && status->st_mtime < limit;
-}
-
-void backoff_note(struct backoff *backoff, uint64_t turn, bool has_failed, unsigned longest)
-{
-	unsigned wait;
-
-	if (!has_failed) {
-		*backoff = (struct backoff){0};
-		return;
-	}
-	backoff->failures += backoff->failures < FREE_FAILURES + MOST_DOUBLINGS;
-	wait = backoff->failures > FREE_FAILURES ? 1U << (backoff->failures - FREE_FAILURES) : 1;
-	backoff->due_turn = turn + (wait < longest ? wait : longest);
 }
 
 void lazy_folder_end_turn(struct lazy_folder *folder, const struct task *task)

@@ -1,17 +1,9 @@
 /* Files that are read again and again: kept open where that is safe, and spared while they fail. */
 #pragma once
 
+#include "backoff.h"
 #include "source.h"
 #include "sysfs.h"
-
-/* A zeroed struct is due. */
-struct backoff {
-	uint64_t due_turn;
-	unsigned failures;
-};
-
-/* After a third failure in a row, each doubles the wait, up to `longest` turns. */
-void backoff_note(struct backoff *backoff, uint64_t turn, bool has_failed, unsigned longest);
 
 /* Keeps a folder open for a few turns while descriptors are not short; it may be replaced
  * meanwhile. */

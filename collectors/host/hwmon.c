@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backoff.h"
 #include "rdmawatch/text.h"
 #include "readable.h"
 #include "sysfs.h"
@@ -22,6 +23,7 @@ struct hwmon_state {
 	struct sensor *sensors;
 	size_t count;
 	bool is_stale;
+	struct backoff folder;
 };
 
 static bool is_label_taken(const struct hwmon_state *state, const char *label)
@@ -78,9 +80,15 @@ static void list_sensors(struct task *task)
 {
 	struct hwmon_state *state = task->state;
 	struct strings chips = {0};
+	int r;
 
+	if (task->turn < state->folder.due_turn) {
+		return;
+	}
+	r = sysfs_list(&chips, "%s/device/hwmon", task->device->path);
+	backoff_note(&state->folder, task->turn, r == -ENOENT, LONGEST_WAIT_FOR_MISSING);
+	task_could_read(task, WHAT, r);
 	state->count = 0;
-	task_could_read(task, WHAT, sysfs_list(&chips, "%s/device/hwmon", task->device->path));
 	for (size_t i = 0; i < chips.count; i++) {
 		list_chip(task, chips.items[i]);
 	}

@@ -1,6 +1,7 @@
 /* The card's PCIe link against what the card can do, and its error counts. */
 #include <string.h>
 
+#include "backoff.h"
 #include "rdmawatch/text.h"
 #include "readable.h"
 #include "sysfs.h"
@@ -8,8 +9,9 @@
 #define MAX_LANES 32
 #define WHAT "the PCIe state"
 
-/* What cannot change, kept because a read of configuration space is slow. 0 while unknown. */
 struct pcie_state {
+	struct backoff error_files;
+	/* These cannot change, and a read of configuration space is slow. 0 while unknown. */
 	double max_speed;
 	double max_lanes;
 	int64_t numa_node;
@@ -65,8 +67,8 @@ static void collect_link(struct task *task)
 	add_if_known(task, METRIC_DEVICE_PCIE_LANES, read_lanes(task, "current_link_width"));
 }
 
-/* Each file has a line for every sort of error, and ends with their total. */
-static void collect_errors(struct task *task, const char *kind)
+/* The file has a line for every sort of error, and their total. Returns whether it exists. */
+static bool collect_errors_of(struct task *task, const char *kind)
 {
 	char text[2048];
 	uint64_t count;
@@ -78,6 +80,23 @@ static void collect_errors(struct task *task, const char *kind)
 		batch_add(task->batch, METRIC_DEVICE_PCIE_ERRORS_TOTAL, (double)count,
 			  task->device->name, kind);
 	}
+	return r != -ENOENT;
+}
+
+/* The files exist only where the kernel handles AER, which in a guest it seldom does. */
+static void collect_errors(struct task *task)
+{
+	static const char *const kinds[] = {"correctable", "nonfatal", "fatal"};
+	struct pcie_state *state = task->state;
+	bool has_file = false;
+
+	if (task->turn < state->error_files.due_turn) {
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		has_file |= collect_errors_of(task, kinds[i]);
+	}
+	backoff_note(&state->error_files, task->turn, !has_file, LONGEST_WAIT_FOR_MISSING);
 }
 
 static void collect_pcie(struct task *task)
@@ -96,9 +115,7 @@ static void collect_pcie(struct task *task)
 	if (!task->device->is_virtual_function) {
 		collect_link(task);
 	}
-	collect_errors(task, "correctable");
-	collect_errors(task, "nonfatal");
-	collect_errors(task, "fatal");
+	collect_errors(task);
 }
 
 const struct source pcie_source = {

@@ -2,6 +2,7 @@
 import pytest
 
 from support.fakehost import FakeHost
+from support.rounds import Rounds
 from support.surroundings import add_cgroup, add_process, add_verbs_node
 
 CAP_IPC_LOCK = 1 << 14
@@ -68,6 +69,22 @@ def test_temperatures_survive_a_renumbered_chip(host, serve):
     (card.pci.path / "hwmon/hwmon3").rename(card.pci.path / "hwmon/hwmon9")
     card.pci.write("hwmon/hwmon9/temp1_input", 70000)
     agent.wait_for_value("device_temperature_celsius", 70, sensor="asic")
+
+
+def test_what_a_card_lacks_is_looked_for_seldom_but_found(host):
+    def found(metrics):
+        return [bool(metrics.series("device_pcie_errors_total")),
+                bool(metrics.series("device_temperature_celsius")),
+                bool(metrics.series("device_info", board_id="late"))]
+
+    card = host.add_device("mlx5_0", "mlx5")
+    card.delete("board_id")
+    with Rounds(host) as rounds:
+        rounds.run(150)
+        card.write("board_id", "late")
+        card.pci.write_all({"aer_dev_fatal": "TOTAL_ERR_FATAL 1", "hwmon/hwmon0/temp1_input": 1})
+        assert found(rounds.run(8)) == [False] * 3
+        assert found(rounds.run(56)) == [True] * 3
 
 
 def test_processes_and_their_memlock_limits(host, serve):
