@@ -5,8 +5,6 @@
 
 #include "store/history.h"
 
-#define PREFETCH_AHEAD 4
-
 struct store {
 	struct family **families;
 	size_t family_count;
@@ -155,13 +153,8 @@ bool family_walk_next(struct family_walk *walk)
 {
 	while (walk->next < walk->family->count) {
 		walk->series = walk->family->series[walk->next++];
-		/* Between two rounds the series have left the cache, and they lie far apart. */
-		if (walk->next + PREFETCH_AHEAD < walk->family->count) {
-			const struct series *ahead =
-				walk->family->series[walk->next + PREFETCH_AHEAD];
-
-			__builtin_prefetch(&ahead->latest);
-			__builtin_prefetch(ahead + 1);
+		if (walk->next + STORE_PREFETCH_AHEAD < walk->family->count) {
+			series_prefetch(walk->family->series[walk->next + STORE_PREFETCH_AHEAD]);
 		}
 		if (series_current(walk->series, &walk->value)) {
 			return true;

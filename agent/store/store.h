@@ -26,6 +26,15 @@ struct series {
 	uint32_t pins;
 };
 
+/* Between two rounds the series leave the cache, and they lie far apart. A loop asks this early. */
+#define STORE_PREFETCH_AHEAD 4
+
+static inline void series_prefetch(const struct series *series)
+{
+	__builtin_prefetch(series);
+	__builtin_prefetch(series + 1);
+}
+
 /* The series of one metric, in the order of labels_compare(). Lives as long as the store. */
 struct family {
 	char *name;

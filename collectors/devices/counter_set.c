@@ -1,8 +1,11 @@
 #include "devices/counter_set.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "rdmawatch/map.h"
 #include "rdmawatch/text.h"
 #include "sysfs.h"
 
@@ -26,7 +29,6 @@ static void clear_set(struct counter_set *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		reading_close(&set->counters[i].reading);
-		free(set->counters[i].name);
 	}
 	lazy_folder_clear(&set->files);
 	free(set->counters);
@@ -41,6 +43,24 @@ void counter_sets_release(void *state)
 		clear_set(&sets->items[i]);
 	}
 	free(sets->items);
+}
+
+/* Every port has the same names. One copy, kept for good, stays in the cache. */
+static const char *shared_name(const char *name)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct arena arena;
+	static struct map names;
+	char *copy;
+
+	pthread_mutex_lock(&lock);
+	copy = map_get(&names, name, strlen(name));
+	if (!copy) {
+		copy = arena_strdup(&arena, name);
+		map_put(&names, name, strlen(name), copy);
+	}
+	pthread_mutex_unlock(&lock);
+	return copy;
 }
 
 /* Names come in the same order each time, so the search starts after the last one found. */
@@ -58,7 +78,7 @@ static struct counter *find_or_add(struct counter_set *set, const struct task *t
 		}
 	}
 	counter = ARRAY_APPEND(set->counters, set->count);
-	counter->name = xstrdup(name);
+	counter->name = shared_name(name);
 	counter->term = vocabulary_find(set->folder, task->device->driver, name);
 	counter->error = -ENOENT;
 	counter->is_lifespan = set->folder >= FOLDER_HW_COUNTERS && text_equal(name, LIFESPAN_FILE);

@@ -9,7 +9,7 @@
 #define LIFESPAN_FILE "lifespan"
 
 struct counter {
-	char *name;
+	const char *name;
 	const struct term *term;
 	int error; /* of its last read; `value` counts only when this is 0 */
 	uint64_t value;
