@@ -3,8 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -54,61 +52,6 @@ int file_write_all(int fd, const void *bytes, size_t length)
 		done += written > 0 ? written : 0;
 	}
 	return 0;
-}
-
-static void sync_folder_of(const char *path)
-{
-	char *copy = xstrdup(path);
-	int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd >= 0) {
-		fsync(fd);
-		close(fd);
-	}
-	free(copy);
-}
-
-static int write_new_file(const char *path, const void *bytes, size_t length, bool durable)
-{
-	/* O_EXCL refuses a planted link, which matters when root writes in the agent's folder. */
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-	int r;
-
-	if (fd < 0) {
-		return -errno;
-	}
-	/* The agent, cron and root read each other's files, whatever their umask. */
-	r = fchmod(fd, 0644) < 0 && errno != EPERM ? -errno : file_write_all(fd, bytes, length);
-	if (r == 0 && durable && fsync(fd) < 0) {
-		r = -errno;
-	}
-	if (close(fd) < 0 && r == 0) {
-		r = -errno;
-	}
-	return r;
-}
-
-int file_replace(const char *path, const void *bytes, size_t length, bool durable)
-{
-	/* One fixed name, so that killed writers leave at most one file behind. */
-	char *draft = xasprintf("%s.new", path);
-	int r = write_new_file(draft, bytes, length, durable);
-
-	if (r == -EEXIST && unlink(draft) == 0) {
-		r = write_new_file(draft, bytes, length, durable);
-	}
-	/* ext4 would send the file to the disk for a rename, but not for an exchange. */
-	if (r == 0 &&
-	    (durable || renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) < 0) &&
-	    rename(draft, path) < 0) {
-		r = -errno;
-	}
-	unlink(draft);
-	if (r == 0 && durable) {
-		sync_folder_of(path);
-	}
-	free(draft);
-	return r;
 }
 
 int folder_create(const char *path)

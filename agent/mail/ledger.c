@@ -49,7 +49,8 @@ static bool is_valid(const json_t *ledger)
 
 struct state_format ledger_format(const char *name)
 {
-	return (struct state_format){name, LEDGER_VERSION, .durable = true, .is_valid = is_valid};
+	return (struct state_format){name, LEDGER_VERSION, .use = FILE_DURABLE,
+				     .is_valid = is_valid};
 }
 
 static void set_integer(json_t *object, const char *key, int64_t value)

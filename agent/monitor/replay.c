@@ -7,7 +7,7 @@
 #include "state/json.h"
 #include "verdict/verdict_file.h"
 
-static const struct state_format context_format = {"context", 1, false, NULL};
+static const struct state_format context_format = {"context", 1, FILE_PASSING, NULL};
 
 struct replay {
 	struct monitor *monitor;

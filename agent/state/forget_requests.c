@@ -7,7 +7,7 @@ static bool is_valid(const json_t *contents)
 	return json_is_array(json_object_get(contents, "requests"));
 }
 
-const struct state_format forget_requests_format = {"forget", 1, true, is_valid};
+const struct state_format forget_requests_format = {"forget", 1, FILE_DURABLE, is_valid};
 
 bool forget_requests_apply(const json_t *contents, struct learned *learned)
 {

@@ -28,7 +28,7 @@ static bool is_valid(const json_t *contents)
 	       all_hold_alerts(json_object_get(contents, "firing"));
 }
 
-const struct state_format journal_format = {"journal", 1, true, is_valid};
+const struct state_format journal_format = {"journal", 1, FILE_DURABLE, is_valid};
 
 json_t *journal_read(const char *state_dir)
 {

@@ -22,7 +22,7 @@ static bool is_valid(const json_t *contents)
 	return json_is_array(devices) && json_array_size(devices) <= LEARNED_MAX_DEVICES;
 }
 
-const struct state_format learned_format = {"learned", 1, true, is_valid};
+const struct state_format learned_format = {"learned", 1, FILE_DURABLE, is_valid};
 
 static void restore_device(struct learned_device *device, const json_t *saved)
 {

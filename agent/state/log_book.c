@@ -34,7 +34,7 @@ static bool is_valid(const json_t *contents)
 	return json_is_object(json_object_get(contents, "classes"));
 }
 
-const struct state_format log_book_format = {"logs", 1, false, is_valid};
+const struct state_format log_book_format = {"logs", 1, FILE_PASSING, is_valid};
 
 struct log_book *log_book_new(void)
 {

@@ -16,7 +16,7 @@ static bool is_valid(const json_t *contents)
 	return json_is_array(json_object_get(contents, "runs"));
 }
 
-const struct state_format past_samples_format = {"samples", 1, false, is_valid};
+const struct state_format past_samples_format = {"samples", 1, FILE_PASSING, is_valid};
 
 static int64_t time_at(const json_t *runs, size_t index)
 {

@@ -19,7 +19,7 @@ static bool is_valid(const json_t *contents)
 	return json_is_array(silences);
 }
 
-const struct state_format silences_format = {"silences", 1, true, is_valid};
+const struct state_format silences_format = {"silences", 1, FILE_DURABLE, is_valid};
 
 json_t *silence_new(const char *alert, const char *device, const char *reason, const char *boot_id,
 		    struct moment now, int64_t duration_ms)

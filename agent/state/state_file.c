@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "rdmawatch/clock.h"
-#include "rdmawatch/file.h"
 #include "state/json.h"
 
 #define LOCK_POLL_US 5000
@@ -60,7 +59,7 @@ json_t *state_load(const char *dir, const struct state_format *format)
 	struct error error;
 	int r = path ? file_read(path, STATE_MAX_BYTES, &text) : -ENOENT;
 
-	if (r == 0 && text.length == 0 && !format->durable) {
+	if (r == 0 && text.length == 0 && format->use != FILE_DURABLE) {
 		r = -ENOENT;
 	}
 	if (r == 0) {
@@ -82,10 +81,10 @@ int state_save_text(const char *dir, const struct state_format *format, const st
 		    struct error *error)
 {
 	char *path = path_of(dir, format);
-	int r = file_replace(path, text->data, text->length, format->durable);
+	int r = file_replace(path, text->data, text->length, format->use);
 
 	if (r == -ENOENT && (r = folder_create(dir)) == 0) {
-		r = file_replace(path, text->data, text->length, format->durable);
+		r = file_replace(path, text->data, text->length, format->use);
 	}
 	if (r < 0) {
 		error_format(error, "cannot write %s: %s", path, strerror(-r));
@@ -127,6 +126,14 @@ void state_remove(const char *dir, const struct state_format *format)
 	char *path = path_of(dir, format);
 
 	unlink(path);
+	free(path);
+}
+
+void state_drop_draft(const char *dir, const struct state_format *format)
+{
+	char *path = path_of(dir, format);
+
+	file_drop_draft(path);
 	free(path);
 }
 

@@ -8,13 +8,14 @@
 
 #include "rdmawatch/buf.h"
 #include "rdmawatch/error.h"
+#include "rdmawatch/file.h"
 
 #define STATE_MAX_BYTES ((size_t)32 << 20)
 
 struct state_format {
 	const char *name; /* the file is NAME.json */
 	int version;
-	bool durable; /* wait for the disk */
+	enum file_use use;
 	/* Whether the contents are well formed; may be NULL. */
 	bool (*is_valid)(const json_t *contents);
 };
@@ -36,6 +37,8 @@ int state_save_text(const char *dir, const struct state_format *format, const st
 /* Whether the file differs from `seen`, which starts zeroed and is brought up to date. */
 bool state_has_changed(const char *dir, const struct state_format *format, struct stat *seen);
 void state_remove(const char *dir, const struct state_format *format);
+/* As file_drop_draft(). */
+void state_drop_draft(const char *dir, const struct state_format *format);
 
 /*
  * Takes the lock NAME.lock, and returns the descriptor that holds it until closed. Returns -EAGAIN

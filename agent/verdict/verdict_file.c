@@ -20,7 +20,7 @@ static bool is_valid(const json_t *contents)
 	       json_is_array(json_object_get(status, "alerts"));
 }
 
-const struct state_format verdict_format = {"verdict", 1, false, is_valid};
+const struct state_format verdict_format = {"verdict", 1, FILE_FREQUENT, is_valid};
 
 static int write_file(struct verdict_writer *writer, const struct snapshot *snapshot,
 		      struct error *error)
@@ -71,6 +71,7 @@ void verdict_file_write(struct verdict_writer *writer, const struct snapshot *sn
 void verdict_file_close(struct verdict_writer *writer)
 {
 	if (writer->lock >= 0) {
+		state_drop_draft(writer->dir, &verdict_format);
 		close(writer->lock);
 	}
 	writer->lock = -1;

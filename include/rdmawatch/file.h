@@ -9,12 +9,22 @@
 int file_read(const char *path, size_t limit, struct buf *into);
 int file_read_fd(int fd, size_t limit, struct buf *into);
 int file_write_all(int fd, const void *bytes, size_t length);
-/*
- * Replaces `path` so that a reader sees the old file or the new one. `durable` waits for the disk;
- * without it, a loss of power may leave the file empty. Writers of one path must exclude each
- * other.
- */
-int file_replace(const char *path, const void *bytes, size_t length, bool durable);
+
+enum file_use {
+	FILE_PASSING, /* a loss of power may leave it empty */
+	FILE_DURABLE, /* waits for the disk */
+	/*
+	 * The old file stays as the next draft, because making and deleting one costs twice as much
+	 * as writing it. A loss of power may leave it damaged.
+	 */
+	FILE_FREQUENT,
+};
+
+/* A reader sees the old file or the new one. Writers of one path must exclude each other. */
+int file_replace(const char *path, const void *bytes, size_t length, enum file_use use);
+/* For when a frequent file will be written no more. */
+void file_drop_draft(const char *path);
+
 /* Like mkdir -p. */
 int folder_create(const char *path);
 /* Adds the names in a folder, but for hidden ones, and sorts the list. `at` is as for openat(). */

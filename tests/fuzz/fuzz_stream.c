@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int r;
 
 	path = path ? path : scratch_path("input.capture");
-	r = file_replace(path, data, size, false);
+	r = file_replace(path, data, size, FILE_PASSING);
 	assert(r == 0);
 	r = replay_into(small.monitor, path, &error);
 	assert(r == 0 || error.text[0] != '\0');

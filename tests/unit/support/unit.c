@@ -58,6 +58,6 @@ const char *scratch_write(const char *relative, const char *text)
 
 	assert_int_equal(folder_create(dirname(folder)), 0);
 	free(folder);
-	assert_int_equal(file_replace(path, text, strlen(text), false), 0);
+	assert_int_equal(file_replace(path, text, strlen(text), FILE_PASSING), 0);
 	return path;
 }
