@@ -253,7 +253,8 @@ int rule_set_restore(struct rule_set *set, const struct alert *saved, unsigned v
 	if (!rule) {
 		return -ENOENT;
 	}
-	/* Times saved on a wall clock that has since gone back would delay the alert's next step.
+	/*
+	 * Times saved on a wall clock that has since gone back would delay the alert's next step.
 	 */
 	alert.active_ms = alert.active_ms < now_ms ? alert.active_ms : now_ms;
 	alert.kept_firing_ms = alert.kept_firing_ms < now_ms ? alert.kept_firing_ms : now_ms;

@@ -34,7 +34,8 @@ struct invocation {
 	size_t given_count;
 };
 
-/* How many of the words, which end with NULL, are --config, --state-dir, --root and their values.
+/*
+ * How many of the words, which end with NULL, are --config, --state-dir, --root and their values.
  */
 size_t common_options_length(char **words);
 /* Fills in a call whose command is set, from the words after its name, which end with NULL. */

@@ -26,7 +26,8 @@ struct observation {
 enum news_kind { NEWS_NEW, NEWS_PASSED, NEWS_RESOLVED, NEWS_REMINDER, NEWS_KINDS };
 
 struct news {
-	/* Each alert may also have `repeats` (further episodes that no mail told of) and `endedAt`.
+	/*
+	 * Each alert may also have `repeats` (further episodes that no mail told of) and `endedAt`.
 	 */
 	json_t *alerts[NEWS_KINDS];
 	size_t unchanged;	/* firing, and not in the lists */

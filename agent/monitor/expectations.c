@@ -118,7 +118,8 @@ static void take_stated(struct batch *batch, struct wishes *wishes,
 			working += wishes->items[i]->is_working;
 		}
 	}
-	/* With ports to spare, nothing says which of them should be up: only the count is judged.
+	/*
+	 * With ports to spare, nothing says which of them should be up: only the count is judged.
 	 */
 	for (size_t i = 0; i < wishes->count; i++) {
 		if (covers(stated, wishes->items[i]->device)) {

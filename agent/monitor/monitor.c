@@ -132,7 +132,8 @@ static void publish_outputs(struct monitor *monitor)
 	publisher_commit(monitor->outputs, monitor->how.now.boot_ms);
 }
 
-/* Whether an alert is only being kept firing, though its device answers or is no longer expected.
+/*
+ * Whether an alert is only being kept firing, though its device answers or is no longer expected.
  */
 static bool is_lingering(const struct alert *alert, void *context)
 {
@@ -171,7 +172,8 @@ static void evaluate(struct monitor *monitor, bool is_round)
 	if (!is_blank) {
 		rule_set_evaluate(rules, monitor->store, &monitor->how);
 	}
-	/* The next check may be an hour away, and whoever runs `forget` wants the alert gone now.
+	/*
+	 * The next check may be an hour away, and whoever runs `forget` wants the alert gone now.
 	 */
 	if ((monitor->role == MONITOR_SAMPLE && !monitor->is_unfinished) || has_forgotten) {
 		rule_set_drop_alerts(rules, is_lingering, &monitor->inventory);

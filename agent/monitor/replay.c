@@ -53,7 +53,8 @@ static void apply_context(struct monitor *monitor, const json_t *context, struct
 	}
 	alerts_restore(monitor->setup->rules, firing, true, start);
 	monitor->booted_ms = start.boot_ms - uptime_ms;
-	/* With no agent to say what had waited out its `for`, the first round is judged as a check.
+	/*
+	 * With no agent to say what had waited out its `for`, the first round is judged as a check.
 	 */
 	monitor->how.uptime_ms = firing ? 0 : uptime_ms;
 }

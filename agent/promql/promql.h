@@ -1,4 +1,5 @@
-/* A subset of PromQL with the meaning that Prometheus 3 gives it. docs/rules.md lists the subset.
+/*
+ * A subset of PromQL with the meaning that Prometheus 3 gives it. docs/rules.md lists the subset.
  */
 #pragma once
 

@@ -44,7 +44,8 @@ static _Noreturn void become_collector(const struct collector_settings *settings
 		}
 	}
 	descriptors_close_except(fd);
-	/* A terminal sends these to the whole group, and the main process decides what they mean.
+	/*
+	 * A terminal sends these to the whole group, and the main process decides what they mean.
 	 */
 	for (size_t i = 0; i < ARRAY_SIZE(parents_signals); i++) {
 		signal(parents_signals[i], SIG_IGN);

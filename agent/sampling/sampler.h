@@ -1,4 +1,5 @@
-/* Runs the collector process, asks it for rounds, and starts it again when it dies or falls silent.
+/*
+ * Runs the collector process, asks it for rounds, and starts it again when it dies or falls silent.
  */
 #pragma once
 

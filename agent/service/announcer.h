@@ -1,4 +1,5 @@
-/* The agent's own log: each alert, problem and failed rule is said when it begins, and only then.
+/*
+ * The agent's own log: each alert, problem and failed rule is said when it begins, and only then.
  */
 #pragma once
 

@@ -196,7 +196,8 @@ void live_work(struct live *live, const struct pollfd polled[LIVE_POLL_COUNT])
 		sampler_request(live->sampler, live->round);
 	} else if (now.boot_ms >= next_news_ms(live)) {
 		live->news_due_ms = now.boot_ms + NEWS_SPACING_MS;
-		/* The round under way will be stored at its own time, which must not be the past.
+		/*
+		 * The round under way will be stored at its own time, which must not be the past.
 		 */
 		monitor_evaluate(live->monitor, sampler_is_busy(live->sampler) ? live->round : now);
 		publish_verdict(live);

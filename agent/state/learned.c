@@ -113,7 +113,8 @@ static bool has_same_guid_and_slot(const struct learned_device *device,
 	return text_equal(device->pci_address, view->pci_address) && has_same_guid(device, view);
 }
 
-/* All there is to go by for a device that is hung or excluded, or a software one with a new GUID.
+/*
+ * All there is to go by for a device that is hung or excluded, or a software one with a new GUID.
  */
 static bool has_same_name(const struct learned_device *device, const struct device_view *view)
 {
@@ -148,7 +149,8 @@ static void match(struct learned *learned, const struct inventory *inventory, st
 		learned->devices[i].view = NULL;
 	}
 	for (size_t way = 0; way < ARRAY_SIZE(likenesses); way++) {
-		/* Those that kept their names go first, since several can share a GUID or a slot.
+		/*
+		 * Those that kept their names go first, since several can share a GUID or a slot.
 		 */
 		for (size_t i = 0; i < learned->count; i++) {
 			struct learned_device *device = &learned->devices[i];

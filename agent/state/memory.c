@@ -110,7 +110,8 @@ static int save_changes(struct memory *memory, const char *boot_id, struct error
 		r = save(memory->dir, &learned_format, learned_to_json(&memory->learned),
 			 &memory->learned.is_unsaved, error);
 	}
-	/* The journal first: a cursor saved without the alert that its events raised would lose it.
+	/*
+	 * The journal first: a cursor saved without the alert that its events raised would lose it.
 	 */
 	if (r == 0) {
 		r = journal_save(&memory->journal, memory->dir, boot_id, error);

@@ -160,7 +160,8 @@ static void fill_gap(const struct timeline *line, const struct track *track, siz
 		int64_t ms = to_ms - steps * line->step_ms;
 		double part = rise * (double)(ms - from_ms) / (double)(to_ms - from_ms);
 
-		/* Events are whole: a single one lands in the last step, where each window sees it.
+		/*
+		 * Events are whole: a single one lands in the last step, where each window sees it.
 		 */
 		store_append(line->store, track->series, ms,
 			     from + (rise == floor(rise) ? floor(part) : part));

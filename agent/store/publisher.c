@@ -21,7 +21,8 @@ static void take_bytes(void *context, const void *bytes, size_t length)
 	struct publisher *publisher = context;
 	struct error error;
 
-	/* Only a batch past the stream's limit of size can fail, and then its values stand still.
+	/*
+	 * Only a batch past the stream's limit of size can fail, and then its values stand still.
 	 */
 	if (stream_reader_dispatch(&publisher->reader, bytes, length, take_record,
 				   &publisher->ingest, &error) < 0) {

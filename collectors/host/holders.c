@@ -135,7 +135,8 @@ static void count_context(void *data, pid_t thread)
 		census->tally->processes++;
 	} else if (count_holder(census, census->tally, thread) < 0 && kill(thread, 0) < 0 &&
 		   errno == EPERM) {
-		/* Signal 0 is never sent. It tells a hidden process from one that has just ended.
+		/*
+		 * Signal 0 is never sent. It tells a hidden process from one that has just ended.
 		 */
 		give_up(census, census->tally, BARRIER_HIDDEN_PROCESSES);
 	}

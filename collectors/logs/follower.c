@@ -54,7 +54,8 @@ static void start_files(struct log_follower *follower)
 	int r = thread_start(follow_files, follower);
 
 	if (r < 0) {
-		/* The main process starts another collector, which is better than going on blind.
+		/*
+		 * The main process starts another collector, which is better than going on blind.
 		 */
 		say("cannot follow the log files: %s", strerror(-r));
 		_exit(1);

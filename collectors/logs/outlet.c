@@ -111,7 +111,8 @@ void outlet_line(struct outlet *outlet, const struct log_line *line)
 	log_scanner_line(outlet->scanner, line);
 	report_costly_patterns(outlet);
 	if (!was_holding && log_scanner_is_holding(outlet->scanner)) {
-		/* A dump that begins late in a burst gets time for its rows, but not without end.
+		/*
+		 * A dump that begins late in a burst gets time for its rows, but not without end.
 		 */
 		int64_t now_ms = clock_boot_ms();
 

@@ -16,7 +16,8 @@ struct errand {
 
 	/* All that it wrote, however it ended. For the caller to free. */
 	struct buf output;
-	/* What `run` returned; or -ETIMEDOUT, -ECANCELED after a signal, or why it did not start.
+	/*
+	 * What `run` returned; or -ETIMEDOUT, -ECANCELED after a signal, or why it did not start.
 	 */
 	int result;
 	int signal;

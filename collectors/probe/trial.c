@@ -185,7 +185,8 @@ static void try_close(struct trial *trial)
 
 void trial_run(struct trial *trial)
 {
-	/* A step that lacks what an earlier one should have made does nothing, and stays skipped.
+	/*
+	 * A step that lacks what an earlier one should have made does nothing, and stays skipped.
 	 */
 	static void (*const steps[STEP_COUNT])(struct trial *) = {
 		[STEP_PORT] = try_port,

@@ -1,4 +1,5 @@
-/* Runs the examples in pattern files. They are read again, since a classifier does not keep them.
+/*
+ * Runs the examples in pattern files. They are read again, since a classifier does not keep them.
  */
 #include "patterns.h"
 #include "rdmawatch/log_scanner.h"
@@ -6,7 +7,8 @@
 
 struct trial {
 	const struct classifier *classifier;
-	/* An example need not say that its device is an RDMA adapter; a counterexample is not one.
+	/*
+	 * An example need not say that its device is an RDMA adapter; a counterexample is not one.
 	 */
 	struct log_scanner *for_examples;
 	struct log_scanner *for_counterexamples;

@@ -32,7 +32,8 @@ struct trigger {
 
 struct prefilter {
 	bool grams[1 << GRAM_BITS]; /* not bits, which would take twice the work for every byte */
-	/* A literal's key is the word that begins with its gram, or the gram where it ends sooner.
+	/*
+	 * A literal's key is the word that begins with its gram, or the gram where it ends sooner.
 	 */
 	uint64_t keys[(1 << GRAM_BITS) / 64];
 	uint32_t buckets[1 << BUCKET_BITS]; /* by key */

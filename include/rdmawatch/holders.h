@@ -68,7 +68,8 @@ struct holdings {
 	struct arena arena;
 };
 
-/* Finds the devices as probe_ports() does, and counts their QPs, which costs the firmware nothing.
+/*
+ * Finds the devices as probe_ports() does, and counts their QPs, which costs the firmware nothing.
  */
 int holdings_count(struct holdings *holdings, const struct collector_settings *settings,
 		   const struct strings *names, int64_t timeout_ms, struct error *error);

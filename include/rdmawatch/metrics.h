@@ -20,7 +20,8 @@ enum metric_type { METRIC_TYPE_GAUGE, METRIC_TYPE_COUNTER };
 enum metric_flag {
 	/* Part of the compact profile. */
 	COMPACT = 1 << 0,
-	/* The store carries it over a restart of the collector process or a reload of the driver.
+	/*
+	 * The store carries it over a restart of the collector process or a reload of the driver.
 	 */
 	NEVER_FALLS = 1 << 1,
 	/* Part of the compact profile while it is not 0. */

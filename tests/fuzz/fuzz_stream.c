@@ -1,4 +1,5 @@
-/* The input is a capture file. zlib reads one that is not compressed too, which helps the fuzzer.
+/*
+ * The input is a capture file. zlib reads one that is not compressed too, which helps the fuzzer.
  */
 #include <assert.h>
 

@@ -1,4 +1,5 @@
-/* holdqp DEVICE COUNT: creates COUNT RC queue pairs, prints "ready", and holds them until killed.
+/*
+ * holdqp DEVICE COUNT: creates COUNT RC queue pairs, prints "ready", and holds them until killed.
  */
 #include <err.h>
 #include <infiniband/verbs.h>

@@ -1,4 +1,5 @@
-/* The scanner with patterns of its own, so that a change to the built-in ones breaks nothing here.
+/*
+ * The scanner with patterns of its own, so that a change to the built-in ones breaks nothing here.
  */
 #include <stdlib.h>
 #include <string.h>

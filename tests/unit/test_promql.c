@@ -1,4 +1,5 @@
-/* What the differential test cannot judge: refusals, limits, and where Prometheus 3 differs from 2.
+/*
+ * What the differential test cannot judge: refusals, limits, and where Prometheus 3 differs from 2.
  */
 #include <math.h>
 #include <stdio.h>

@@ -153,7 +153,8 @@ static void get_firmware_version(struct ib_device *dev, char *ret)
 	strscpy(ret, "20.39.1002", IB_FW_VERSION_NAME_MAX);
 }
 
-/* Big-endian, into zeroed bytes. A value that does not fit sticks at all ones, as on a real port.
+/*
+ * Big-endian, into zeroed bytes. A value that does not fit sticks at all ones, as on a real port.
  */
 static void put_field(u8 *data, int first_bit, int bits, u64 value)
 {
