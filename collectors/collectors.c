@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -78,6 +79,8 @@ static void *follow_logs(void *argument)
 	struct collector *collector = argument;
 	struct log_follower *follower = log_follower_new(collector->settings, collector->writer);
 
+	/* For ps and top. The thread that follows the files inherits it. */
+	prctl(PR_SET_NAME, "rdmawatch-logs");
 	log_follower_catch_up(follower);
 	collector->has_log_backlog = false;
 	eventfd_write(collector->wake_fd, 1);

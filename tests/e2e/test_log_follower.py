@@ -221,12 +221,13 @@ def test_idle_logs_let_the_collector_sleep(serve, host, config, tmp_path):
     log = tmp_path / "job.log"
     log.write_text("")
     agent = serve("--root", host, *config(f"log_files: [{log}]"), interval="2m")
-    collector = [agent.collector_pid()]
+    threads = agent.collector_pid(), "rdmawatch-logs"
+    assert len(usage.wake_ups(*threads)) == 2
 
     def sleeps_for_a_second():
-        before = usage.wake_ups(collector)
+        before = sum(usage.wake_ups(*threads))
         time.sleep(1)
-        return usage.wake_ups(collector) - before < POLLS_A_SECOND
+        return sum(usage.wake_ups(*threads)) - before < POLLS_A_SECOND
 
     wait_until(sleeps_for_a_second, what="a second without polling")
     append(log, NCCL)

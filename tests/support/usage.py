@@ -39,7 +39,8 @@ def descriptors(pids):
     return [len(os.listdir(f"/proc/{pid}/fd")) for pid in pids]
 
 
-def wake_ups(pids):
-    """Of the threads that are alive."""
-    return sum(int(re.search(r"^voluntary_ctxt_switches:\s+(\d+)", status.read_text(), re.M)[1])
-               for pid in pids for status in Path(f"/proc/{pid}/task").glob("*/status"))
+def wake_ups(pid, name):
+    """Of each thread with that name. ThreadSanitizer has threads of its own, which never rest."""
+    statuses = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/status")]
+    return [int(re.search(r"^voluntary_ctxt_switches:\s+(\d+)", status, re.M)[1])
+            for status in statuses if status.startswith(f"Name:\t{name}\n")]
