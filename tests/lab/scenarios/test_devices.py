@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 from support.agent import wait_until
+from support.fakehost import Folder
 from support.lab import DEVICES, kernel_calls, sh
+from support.rounds import Rounds
 
 INTERVAL = "300ms"
 
@@ -21,14 +23,6 @@ def exported(metrics, name, device, label="counter"):
 
 def problems(metrics, collector):
     return [labels for labels, _ in metrics.series("source_unreadable", collector=collector)]
-
-
-def calls_per_round(agent, standin, rounds=12):
-    first = agent.metrics().value("rounds_total")
-    before = standin.fw_calls
-    agent.wait_rounds(rounds)
-    calls = standin.fw_calls - before
-    return calls / (agent.metrics().value("rounds_total") - first)
 
 
 def test_soft_roce_and_the_stand_in_equal_sysfs_side_by_side(rxe, standin, serve):
@@ -88,27 +82,34 @@ def test_no_queue_pair_is_visited(rxe, serve):
         assert visits() >= 50
 
 
-def test_driver_calls_are_few_and_fewer_still_while_they_fail(standin, serve):
+def test_driver_calls_are_few_and_fewer_still_while_they_fail(standin, tmp_path):
+    def calls_per_round():
+        before = standin.fw_calls
+        rounds.run(32)
+        return (standin.fw_calls - before) / 32
+
     (adapter,) = standin.load(ib=1, roce=0)
-    agent = serve(interval="100ms")
-    healthy = calls_per_round(agent, standin, rounds=40)
-    print(f"{healthy:.1f} driver calls per InfiniBand port and round")
-    assert 10 < healthy <= 14
+    (tmp_path / "root").symlink_to("/")
+    # In lock step, so that no round is under way while the calls are counted.
+    with Rounds(Folder(tmp_path / "root")) as rounds:
+        rounds.run(4)
+        assert calls_per_round() == 13.75
 
-    adapter.set(fail_counters=True, fail_hw_counters=True)
-    agent.wait_rounds(40)
-    metrics = agent.metrics()
-    assert not metrics.series("port_stat_total") and not metrics.series("port_hw_stat_total")
-    assert metrics.value("port_state") == 4 and metrics.value("device_responsive") == 1
-    assert "Invalid argument" in problems(metrics, "counters")[0]["reason"]
-    assert calls_per_round(agent, standin, rounds=20) < 6
+        adapter.set(fail_counters=True, fail_hw_counters=True)
+        metrics = rounds.run(40)
+        assert not metrics.series("port_stat_total") and not metrics.series("port_hw_stat_total")
+        assert metrics.value("port_state") == 4 and metrics.value("device_responsive") == 1
+        assert "Invalid argument" in problems(metrics, "counters")[0]["reason"]
+        assert calls_per_round() < 6
 
-    adapter.set(fail_counters=False, fail_hw_counters=False)
-    agent.wait_for_value("port_symbol_errors_total", 0)
-    agent.wait_for_value("port_ack_timeouts_total", 0)
-    adapter.rate(lanes="invalid")
-    agent.wait_for_value("port_rate_bytes_per_second", None)
-    assert agent.metrics().value("port_state") == 4
+        adapter.set(fail_counters=False, fail_hw_counters=False)
+        metrics = rounds.run(128)  # the longest pause after failures
+        assert metrics.value("port_symbol_errors_total") == 0
+        assert metrics.value("port_ack_timeouts_total") == 0
+        adapter.rate(lanes="invalid")
+        metrics = rounds.run(4)
+        assert metrics.value("port_rate_bytes_per_second") is None
+        assert metrics.value("port_state") == 4
 
 
 def test_a_rename_an_unload_and_a_reload_are_followed(standin, serve):
