@@ -55,10 +55,13 @@ const struct buf *edition_compressed(struct edition *edition, enum body body,
 	const struct exposition *metrics = &edition->snapshot->metrics;
 	struct buf *compressed = &edition->compressed[body];
 
-	if (compressed->length == 0 && body == BODY_METRICS) {
+	if (compressed->length > 0) {
+		return compressed;
+	}
+	if (body == BODY_METRICS) {
 		gzip_compress_pieces(last_metrics, buf_text(&metrics->text), metrics->pieces,
 				     metrics->piece_count, compressed);
-	} else if (compressed->length == 0) {
+	} else {
 		gzip_compress(edition_body(edition, body), compressed);
 	}
 	return compressed->length > 0 ? compressed : NULL;

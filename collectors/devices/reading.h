@@ -5,8 +5,7 @@
 #include "source.h"
 #include "sysfs.h"
 
-/* Keeps a folder open for a few turns while descriptors are not short; it may be replaced
- * meanwhile. */
+/* Keeps a folder open for a few turns, unless descriptors are short. It may be replaced. */
 void lazy_folder_end_turn(struct lazy_folder *folder, const struct task *task);
 /* Outside sysfs: a number that stays the same only while the folder does. 0 when there is none. */
 uint64_t lazy_folder_version(struct lazy_folder *folder);

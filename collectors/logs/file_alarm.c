@@ -9,7 +9,6 @@
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "rdmawatch/clock.h"
@@ -24,7 +23,7 @@ void file_alarm_reset(struct file_alarm *alarm)
 {
 	char events[1024];
 
-	if (alarm->fd < 0 && !alarm->has_remote_file) {
+	if (alarm->fd < 0) {
 		alarm->fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	}
 	alarm->must_poll = alarm->fd < 0 || alarm->has_remote_file;
@@ -64,16 +63,6 @@ static int watch(struct file_alarm *alarm, const char *path, uint32_t events)
 	return inotify_add_watch(alarm->fd, path, events | IN_ONESHOT) < 0 ? -errno : 0;
 }
 
-/* A symbolic link never is, since it may be pointed elsewhere without a word. */
-static bool is_idle(const struct tail *tail)
-{
-	struct stat status;
-
-	return lstat(tail->path, &status) == 0 && status.st_ino == tail->read.inode &&
-	       status.st_dev == tail->device && (uint64_t)status.st_size == tail->read.offset &&
-	       status.st_ctime < time(NULL) - 1;
-}
-
 /* Watches the nearest folder that exists. Returns whether the way down from there is missing. */
 static bool watch_for_creation(struct file_alarm *alarm, const char *path)
 {
@@ -81,10 +70,13 @@ static bool watch_for_creation(struct file_alarm *alarm, const char *path)
 	const char *folder = dirname(copy);
 	int r = watch(alarm, folder, FOLDER_EVENTS);
 	struct stat status;
-	bool is_watched =
-		r == -ENOENT ? strlen(folder) < strlen(path) && watch_for_creation(alarm, folder)
-			     : r == 0 && lstat(path, &status) < 0 && errno == ENOENT;
+	bool is_watched = false;
 
+	if (r == 0) {
+		is_watched = lstat(path, &status) < 0 && errno == ENOENT;
+	} else if (r == -ENOENT && strlen(folder) < strlen(path)) {
+		is_watched = watch_for_creation(alarm, folder);
+	}
 	free(copy);
 	return is_watched;
 }
@@ -95,9 +87,11 @@ void file_alarm_add(struct file_alarm *alarm, const struct tail *tail)
 	if (alarm->must_poll) {
 		return;
 	}
-	alarm->must_poll = tail->fd < 0
-				   ? !watch_for_creation(alarm, tail->path)
-				   : watch(alarm, tail->path, FILE_EVENTS) < 0 || !is_idle(tail);
+	if (tail->fd < 0) {
+		alarm->must_poll = !watch_for_creation(alarm, tail->path);
+	} else {
+		alarm->must_poll = watch(alarm, tail->path, FILE_EVENTS) < 0 || !tail_is_idle(tail);
+	}
 }
 
 void file_alarm_sleep(const struct file_alarm *alarm, int64_t until_ms)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "rdmawatch/map.h"
@@ -95,11 +96,25 @@ bool tail_was_truncated(const struct tail *tail)
 	return mark_before(tail->fd, tail->read.offset) != tail->read.mark;
 }
 
+static bool is_the_open_file(const struct tail *tail, const struct stat *status)
+{
+	return status->st_ino == tail->read.inode && status->st_dev == tail->device;
+}
+
 /* Until it is told of a rotation, the writer goes on with the old file and the new one is empty. */
 bool tail_was_replaced(const struct tail *tail)
 {
 	struct stat status;
 
 	return stat(tail->path, &status) == 0 && status.st_size > 0 &&
-	       (status.st_ino != tail->read.inode || status.st_dev != tail->device);
+	       !is_the_open_file(tail, &status);
+}
+
+/* A symbolic link never is, since it may be pointed elsewhere without a word. */
+bool tail_is_idle(const struct tail *tail)
+{
+	struct stat status;
+
+	return lstat(tail->path, &status) == 0 && is_the_open_file(tail, &status) &&
+	       (uint64_t)status.st_size == tail->read.offset && status.st_ctime < time(NULL) - 1;
 }

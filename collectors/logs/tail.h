@@ -36,3 +36,5 @@ ssize_t tail_read(struct tail *tail);
 bool tail_was_truncated(const struct tail *tail);
 /* Whether the path now names another file, which has something in it. */
 bool tail_was_replaced(const struct tail *tail);
+/* Whether the path still names this file, which is read to its end and has not changed lately. */
+bool tail_is_idle(const struct tail *tail);
