@@ -39,6 +39,8 @@ def test_an_overrun_and_a_restart(serve, standin):
     os.kill(collector, signal.SIGCONT)
     adapter.log("poll_health:825:(pid 0): device's health compromised - reached miss count")
     agent.wait_for_alert("RdmaFirmwareFault", device=adapter.name)
+    # The alert comes between rounds, and the count of lost records only with the next.
+    agent.wait_rounds(1)
     kept = int(sh("dmesg | grep -c 'stubhca: flood'"))
     # The last record, above, may have pushed out a few that had been read.
     assert abs(agent.metrics().value("log_records_lost_total") - (20000 - kept)) < 20
