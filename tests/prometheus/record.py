@@ -20,8 +20,8 @@ def main() -> None:
     lossless.pfc(3)
     lab.SoftRoce(lab.Processes()).create()
     # rdma_cm does not attach to the stand-in, so its setting is a plain file.
-    lab.sh("mount -t tmpfs tmpfs /sys/kernel/config\n"
-           f"dcb app add dev {lossless.netdev} dscp-prio 26:3")
+    lab.sh("mount -t tmpfs tmpfs /sys/kernel/config")
+    lab.dcb(f"app add dev {lossless.netdev} dscp-prio 26:3")
     settings = Path("/sys/kernel/config/rdma_cm", lossless.name, "ports/1")
     settings.mkdir(parents=True)
     (settings / "default_roce_tos").write_text("106")

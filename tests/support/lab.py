@@ -23,6 +23,13 @@ def sh(script, check=True, timeout=120):
     return done.stdout
 
 
+def dcb(change):
+    """iproute2 6.1 numbers requests by the second. If that turns between its read and its write,
+    it misreads the reply, though the change is made."""
+    output = sh(f"dcb {change} 2>&1 || echo failed")
+    assert output in ("", "Attribute write: Protocol error\nfailed\n"), f"dcb {change}\n{output}"
+
+
 def modprobe(*modules):
     missing = [module for module in modules if not Path("/sys/module", module).exists()]
     if missing:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.agent import wait_until
-from support.lab import DEVICES, sh
+from support.lab import DEVICES, dcb, sh
 
 
 def port_file(device, name):
@@ -42,7 +42,8 @@ def test_standin_statistics_follow_pause_settings(standin):
     adapter, = standin.load(ib=0, roce=1)
     adapter.set(rx_prio3_pause=33, tx_global_pause=44, tx_pause_storm_error_events=55)
     before = sh("ethtool -S roce0")
-    after = sh("dcb pfc set dev roce0 prio-pfc 3:on; ethtool -A roce0 tx on; ethtool -S roce0")
+    dcb("pfc set dev roce0 prio-pfc 3:on")
+    after = sh("ethtool -A roce0 tx on; ethtool -S roce0")
     for line in ("rx_prio3_pause: 33\n", "tx_global_pause: 44\n"):
         assert line not in before and line in after
     assert all("tx_pause_storm_error_events: 55\n" in listing for listing in (before, after))

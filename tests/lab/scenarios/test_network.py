@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.agent import BINARY, SOURCE, check, named, wait_until
-from support.lab import modprobe, sh
+from support.lab import dcb, modprobe, sh
 
 INTERVAL = "300ms"
 HEADLINE = "RdmaTcpEcnWithoutPfc"
@@ -98,7 +98,7 @@ def test_tcp_ecn_without_pfc_fires_only_where_pfc_is_known_to_be_off(standin, se
         plain.name, cee.name, down.name}
     assert not metrics.series("source_unreadable")
 
-    sh(f"dcb pfc set dev {plain.netdev} prio-pfc 3:on")
+    dcb(f"pfc set dev {plain.netdev} prio-pfc 3:on")
     cee.pfc(5)
     agent.wait_for_clear(HEADLINE)
     assert agent.metrics().value("pfc_enabled", device=cee.name, priority=5) == 1
@@ -109,12 +109,14 @@ def test_values_equal_the_tools_without_privileges_through_changes(standin, serv
     number_statistics(adapter, 1000)
     # Counters are carried over a reload, so the names that come back must be new to the agent.
     rename("mlx5_0", "first", "roce0", "early0")
-    sh("dcb pfc set dev early0 prio-pfc 3:on; ip link set early0 mtu 4200")
+    dcb("pfc set dev early0 prio-pfc 3:on")
+    sh("ip link set early0 mtu 4200")
     agent = serve(interval=INTERVAL, prefix=nobody)
     wait_for_agreement(agent, "first", "early0")
 
     # Each of these changes the list of statistics, and so the place of those that follow.
-    sh("dcb pfc set dev early0 prio-pfc 3:off 1:on 6:on; ethtool -A early0 rx on tx on")
+    dcb("pfc set dev early0 prio-pfc 3:off 1:on 6:on")
+    sh("ethtool -A early0 rx on tx on")
     wait_for_agreement(agent, "first", "early0")
 
     rename("first", "card", "early0", "fabric0")
@@ -184,7 +186,7 @@ def test_the_roce_priority_follows_the_settings(standin, serve, prompt_rules):
            "ip address add 192.0.2.9/24 dev storage")
         agent.wait_for_value("roce_priority", 5)
 
-        sh("dcb app add dev roce0 dscp-prio 26:3")
+        dcb("app add dev roce0 dscp-prio 26:3")
         agent.wait_for_clear("RdmaPfcOffOnRocePriority")
         metrics = agent.metrics()
         assert metrics.value("roce_priority", netdev="roce0") == 3
